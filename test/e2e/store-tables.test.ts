@@ -53,6 +53,33 @@ function tablesOn(options) {
     expect(await storage.claim(first, 60_000)).toBeNull();
   });
 
+  it('makes a plan due when its files may have changed, and never one that has none', async () => {
+    const storage = new PlanStorage(database);
+    const changes = [
+      ['taken', 'copy', 'SnapshotSucceeded'],
+      ['imported', 'dump', 'SnapshotImported'],
+      ['only off-site now', 'btrfs', 'CutDiscarded'],
+      ['pinned', 'copy', 'SnapshotPinned'],
+      ['no files', 'http', 'SnapshotSucceeded'],
+    ];
+    for (const [name, kind, type] of changes) {
+      await database.query(
+        `WITH stream AS (
+           INSERT INTO stillpoint.streams (id, version, holds_name, settled, kind, namespace, name, phase, resource)
+           VALUES ($1, 1, false, true, 'snapshot', 'b', $2, 'Succeeded', $3))
+         INSERT INTO stillpoint.events (stream_id, append_id, at_ms, version, format, kind, namespace, name, type, data)
+         VALUES ($1, $1, 0, 1, 1, 'snapshot', 'b', $2, $4, '{}')`,
+        [randomUUID(), name, JSON.stringify({ volumes: [{ kind }] }), type],
+      );
+    }
+    await storage.noteChanges();
+
+    const due = await database.query(
+      "SELECT name FROM stillpoint.plan_storage WHERE namespace = 'b' ORDER BY name",
+    );
+    expect(due.map(({ name }) => name)).toEqual(['imported', 'only off-site now', 'taken']);
+  });
+
   it('hands out an inquiry once unless it has expired, and its answer once', async () => {
     const inquiries = new PostgresInquiries(database);
     await inquiries.add('late', {}, 0);

@@ -12,6 +12,9 @@ const CHANGES = [
   'SnapshotCancelled',
   'SnapshotDeleted',
   'SnapshotForgotten',
+  'SnapshotImported',
+  'CopyFound',
+  'CutDiscarded',
 ];
 
 /** A time that is too far ahead was set by a wrong clock. */
@@ -19,6 +22,14 @@ const passed = (column: string): string =>
   `${column} NOT BETWEEN now() AND now() + interval '1 day'`;
 
 const DUE = `${passed('due_at')} AND ${passed('rests_until')}`;
+
+const WAS_MEASURED = `EXISTS (
+  SELECT FROM stillpoint.plan_storage WHERE namespace = e.namespace AND name = e.name)`;
+
+/** Without this, a busy plan with nothing to measure would have all its snapshots read, over and over. */
+const HAS_FILES = `EXISTS (
+  SELECT FROM stillpoint.streams, json_array_elements(resource -> 'volumes') volume
+  WHERE id = e.stream_id AND volume ->> 'kind' = ANY ($2) OFFSET 0)`;
 
 /** A subquery, for a row called `plan`. */
 export const STORAGE = `coalesce((
@@ -48,12 +59,12 @@ export class PlanStorage {
          RETURNING after, up_to, head),
        marked AS (
          INSERT INTO stillpoint.plan_storage AS known (namespace, name)
-         SELECT DISTINCT namespace, name FROM stillpoint.events
+         SELECT DISTINCT namespace, name FROM stillpoint.events e
          WHERE position > (SELECT after FROM moved) AND position <= (SELECT up_to FROM moved)
-           AND type = ANY ($1)
+           AND type = ANY ($1) AND (${WAS_MEASURED} OR ${HAS_FILES})
          ON CONFLICT (namespace, name) DO UPDATE SET due_at = least(known.due_at, now()))
        SELECT EXISTS (SELECT FROM moved WHERE up_to < head) AS value`,
-      [CHANGES],
+      [CHANGES, FILE_KINDS],
     );
   }
 
