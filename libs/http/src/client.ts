@@ -167,8 +167,7 @@ export function createHttp({ checksCertificates = true } = {}): Http & { close()
 
     keepWarm(text, signal) {
       const url = parseUrl(text);
-      // It rejects when the signal aborts.
-      if (url) connections.keepWarm(url, signal).catch(() => undefined);
+      if (url) void connections.keepWarm(url, signal);
     },
 
     close() {

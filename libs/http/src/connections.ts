@@ -119,15 +119,18 @@ export class Connections {
    * server that hangs up after each answer is left alone: a silent connection might block it.
    */
   async keepWarm(url: URL, signal: AbortSignal): Promise<void> {
-    const pause = (): Promise<null> => sleep(RENEW_EVERY_MS, null, { signal, ref: false });
-    await pause();
-    if (!this.idle.has(url.origin)) return;
-    for (; !this.isClosed; await pause()) {
+    // The pause is left to run out: aborting it would make an error inside every window.
+    const isStillWanted = async (): Promise<boolean> => {
+      await sleep(RENEW_EVERY_MS, null, { ref: false });
+      return !signal.aborted && !this.isClosed;
+    };
+    if (!(await isStillWanted()) || !this.idle.has(url.origin)) return;
+    do {
       const fresh = new Connection(url.origin, this.connector, this.forget);
       await fresh.openAhead(url);
       if (fresh.isOpen) this.idle.get(url.origin)?.pop()?.destroy();
       this.giveBack(fresh, true);
-    }
+    } while (await isStillWanted());
   }
 
   close(): void {

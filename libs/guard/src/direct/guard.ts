@@ -69,7 +69,8 @@ export class DirectGuard implements Guard {
 
   close(): void {
     clearTimeout(this.deadline);
-    this.ending.abort();
+    // With no reason, Node would capture a stack for one, just before the unquiesce.
+    this.ending.abort('ended');
   }
 
   private async end(call: Call): Promise<Release> {
