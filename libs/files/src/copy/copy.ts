@@ -25,15 +25,24 @@ import { SETTLE_MS } from './stamp.js';
 const MAX_CATCH_UPS = 2;
 /** A pass that costs less than this is over in milliseconds, and another would gain nothing. */
 const SLIGHT_COST = 32 * 1024 * 1024;
+/** In this time a database adds little to the files that it already had in use. */
+const BRIEF_PASS_MS = 10_000;
 
 /** A timer may fire a little early, and a file's time may lie in the future. */
 const untilSettled = ({ settledAtMs }: Pass): Promise<void> =>
   sleep(Math.max(0, Math.min(settledAtMs - Date.now(), SETTLE_MS) + 5));
 
 /** Each pass leaves the next only what changed meanwhile, and what was too fresh to be trusted. */
-async function preCopy(mirror: Mirror, previous: Previous | null): Promise<void> {
+async function preCopy(
+  mirror: Mirror,
+  previous: Previous | null,
+  options: CopyOptions,
+): Promise<void> {
+  const startedMs = performance.now();
   let pass = new Pass('first', previous);
   await mirror.update(pass);
+  // The checkpoint that such a hold takes next rewrites the files in use, caught up or not.
+  if (options.walIsOwed && performance.now() - startedMs < BRIEF_PASS_MS) return;
   for (let count = 0; count < MAX_CATCH_UPS && pass.cost > SLIGHT_COST; count++) {
     if (count === 0 && pass.unsettledCost > SLIGHT_COST) await untilSettled(pass);
     const costBefore = pass.cost;
@@ -85,7 +94,7 @@ export async function prepareCopy(request: AllowedCut, options: CopyOptions): Pr
   try {
     refuseIfUnmounted(root, previous);
     checkSpace(source, place.to, layout.staging, estimated);
-    await preCopy(mirror, previous);
+    await preCopy(mirror, previous, options);
     writeNotes(layout, mirror.notes());
   } catch (error) {
     await io.close();
