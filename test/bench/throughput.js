@@ -95,7 +95,7 @@ try {
     `Throughput: ${times(busy, 'runsPerSecond', 'DBOS, one step')} times DBOS in one step (target 1.2)`,
   );
   console.log(
-    `Window p50, one at a time: ${times(alone, 'p50Ms', 'no durability')} times no durability (target 2)`,
+    `Window p50, one at a time: ${times(alone, 'p50Ms', 'no durability')} times no durability`,
   );
 } finally {
   target.close();

@@ -8,8 +8,6 @@ export type ProtectionPorts = Pick<DriverPorts, 'intake' | 'logger'> & {
   readonly dossiers: Dossiers;
 };
 
-export type Pass = { readonly hasLease: boolean; readonly more: boolean };
-
 /** Assessing holds up the worker's open windows, so it is done a little at a time. */
 const BATCH = 50;
 
@@ -35,16 +33,13 @@ async function review({ intake, logger }: ProtectionPorts, dossier: Dossier): Pr
   return { namespace, name, assessment };
 }
 
-/** Assesses one batch of the plans that have new events, or whose time has come. */
-export async function assessDuePlans(ports: ProtectionPorts, holder: string): Promise<Pass> {
+/** Assesses one batch of the plans that have new events, or whose time has come. True if more wait. */
+export async function assessDuePlans(ports: ProtectionPorts, holder: string): Promise<boolean> {
   const { assessments, dossiers } = ports;
-  const log = await assessments.catchUp(holder);
-  if (log === null) return { hasLease: false, more: false };
   const due = await assessments.due(BATCH);
-  if (due.length > 0) {
-    // Alerts are committed first: a worker that dies in between leaves the plans due.
-    const found = await dossiers.read(due);
-    await assessments.save(holder, await Promise.all(found.map((one) => review(ports, one))));
-  }
-  return { hasLease: true, more: log.isBehind || due.length === BATCH };
+  if (due.length === 0) return false;
+  // Alerts are committed first: a worker that dies in between leaves the plans due.
+  const found = await dossiers.read(due);
+  await assessments.save(holder, await Promise.all(found.map((one) => review(ports, one))));
+  return due.length === BATCH;
 }
