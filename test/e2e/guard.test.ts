@@ -3,8 +3,9 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { listHolds } from '@app/agent/holds/local.js';
-import { identify } from '@app/process/host/processes.js';
+import { identify, readProc } from '@app/process/host/processes.js';
 import { callOf, command, sh, startAgent, valueOf } from '../support/agent.js';
+import { childrenOf } from '../support/servers.js';
 import { until } from '../support/until.js';
 
 let agent;
@@ -235,6 +236,21 @@ describe('recovery', () => {
     expect(identify(guardPid)).toBeNull();
     expect(app.isHeld()).toBe(false);
   });
+});
+
+it('starts a guard while a run copies, which then takes its hold', async () => {
+  await agent.role.stop();
+  await agent.role.start();
+  const request = { to: 'copy', runId: 'run', sources: [], hasDump: true, hasHold: true };
+  const turn = await agent.site.takeTurn(request, callOf());
+  const [ahead] = childrenOf(agent.role.pid);
+  await until('its title', () => readProc(`${ahead}/cmdline`).startsWith('stillpoint-guard idle'));
+
+  const app = await target();
+  const guard = await agent.arm(app.ref);
+  expect(recordOf(app.ref).guardPid).toBe(ahead);
+  await guard.release(callOf());
+  turn.value.close();
 });
 
 describe('a guard that has released', () => {

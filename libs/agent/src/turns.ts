@@ -8,6 +8,7 @@ import { service, type Host, type Peer, type Services } from '@app/protocol/agen
 import { turnRequest } from '@app/protocol/agent/turns.js';
 import { lanes } from '@app/volumes/agent/lanes.js';
 import type { Tree } from '@app/volumes/agent/size.js';
+import { spareGuards } from './holds/guard-process.js';
 
 /** A source that takes longer than this to look at counts as large. */
 const SIZING_MS = 10_000;
@@ -83,6 +84,7 @@ export class Turns {
 
   private async take(request: TurnRequest, applicant: Applicant, host: Host): Promise<() => void> {
     if (request.to === 'hold') return this.windows.take(applicant);
+    if (request.hasHold) spareGuards.startAhead();
     const isLarge =
       request.hasDump || (await areLarge(allowedAmong(request.sources, host), applicant));
     return (isLarge ? this.largeCopies : this.smallCopies).take(applicant);

@@ -24,6 +24,7 @@ let current: Triggers | null = null;
 let isEnding = false;
 let hasRehearsed = false;
 
+process.title = guardTitle('idle');
 const socket = new Socket({ fd: LINE_FD, allowHalfOpen: true });
 
 function write(text: string): void {

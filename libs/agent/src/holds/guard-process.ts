@@ -4,7 +4,7 @@ import { unknown } from '@app/domain/outcome.js';
 import { untraced, type HookResult } from '@app/domain/ports/call.js';
 import { GUARD_ARGUMENTS, IDLE_LINE, LINE_FD, type GuardJob } from '@app/guard/node/job.js';
 import { startDetached } from '@app/process/host/detached.js';
-import type { Reusable } from '@app/process/host/spares.js';
+import { Spares, type Reusable } from '@app/process/host/spares.js';
 import { Inbox } from '@app/process/inbox.js';
 import { parseGuardLine, parseWorkerLine } from '@app/protocol/guard.js';
 
@@ -16,7 +16,7 @@ const escaped = (separator: string): string => `\\u${separator.charCodeAt(0).toS
 export class GuardProcess implements Reusable {
   private readonly socket: Socket | null;
   private lines = new Inbox<string>();
-  private isIdle = false;
+  private isIdle = true;
 
   constructor() {
     const child = startDetached(new URL('guard-main.js', import.meta.url), {
@@ -70,6 +70,9 @@ export class GuardProcess implements Reusable {
     if (this.socket?.writable) this.socket.write(`${line.replace(SEPARATORS, escaped)}\n`);
   }
 }
+
+/** The agent's guards that have no hold. */
+export const spareGuards = new Spares(() => new GuardProcess());
 
 /** Runs an unquiesce for a guard that is gone, in a process that outlives this one. */
 export async function runRecovery(

@@ -4,12 +4,11 @@ import { HoldRecord } from '@app/guard/node/record.js';
 import { revoke } from '@app/guard/node/revoke.js';
 import { driverConfigSchema } from '@app/holds/kinds.js';
 import { startTimer, within } from '@app/process/deadline.js';
-import { Spares } from '@app/process/host/spares.js';
 import { orderRequestSchema, revokeRequestSchema } from '@app/protocol/agent/holds.js';
 import { question, service, type Peer, type Services } from '@app/protocol/agent/service.js';
 import { formatLine } from '@app/protocol/guard.js';
 import { surroundingsOf } from '../targets.js';
-import { GuardProcess } from './guard-process.js';
+import { spareGuards } from './guard-process.js';
 import { unquiesce } from './unquiesce.js';
 
 const orderRequest = orderRequestSchema(driverConfigSchema());
@@ -18,10 +17,8 @@ const RELEASED = formatLine({ says: 'receipt', receipt: 'released' });
 /** How long a guard that has released gets to tidy up, and to say that it can take another hold. */
 const TIDY_MS = 2000;
 
-const guards = new Spares(() => new GuardProcess());
-
 async function relay(job: GuardJob, peer: Peer): Promise<void> {
-  const guard = guards.take();
+  const guard = spareGuards.take();
   const lines = guard.begin(job);
   const hold = { isReleased: false, isOver: false };
   const toGuard = async (): Promise<void> => {
@@ -40,7 +37,7 @@ async function relay(job: GuardJob, peer: Peer): Promise<void> {
     if (hold.isReleased) await within(TIDY_MS, saying);
   } finally {
     hold.isOver = true;
-    await guards.giveBack(guard);
+    await spareGuards.giveBack(guard);
   }
 }
 

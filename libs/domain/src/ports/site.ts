@@ -55,6 +55,8 @@ export type TurnRequest = { readonly runId: string } & (
       /** The directories that it will copy file by file. */
       readonly sources: readonly { readonly path: string; readonly exclude: readonly string[] }[];
       readonly hasDump: boolean;
+      /** It will arm a guard there next. */
+      readonly hasHold: boolean;
     }
   | { readonly to: 'hold' }
 );

@@ -1,3 +1,4 @@
+import type { Capture } from '@app/domain/capture/state.js';
 import { done, ok, unknown, type Outcome } from '@app/domain/outcome.js';
 import type { Channel, TurnRequest } from '@app/domain/ports/site.js';
 import { keepsFiles } from '@app/domain/snapshot/cuts.js';
@@ -17,13 +18,20 @@ type Turn = Pick<Channel, 'close'>;
 const sitesInOrder = (specs: readonly { readonly site: string }[]): string[] =>
   [...new Set(specs.map(({ site }) => site))].sort();
 
-function copyRequest(runId: string, volumes: readonly VolumeSpec[]): TurnRequest {
+const fileVolumes = ({ cuts }: Capture): VolumeSpec[] =>
+  cuts.filter(keepsFiles).map(({ spec }) => spec);
+
+const holdSites = ({ holds }: Capture): string[] =>
+  sitesInOrder(holds.map(({ spec }) => spec).filter(usesSite));
+
+function copyRequest(run: Capture, site: string): TurnRequest {
+  const volumes = fileVolumes(run).filter((volume) => volume.site === site);
   const sources = volumes.flatMap(({ method }) => {
     const path = volumeTraits(method.kind).cut === 'file-by-file' ? sourceOf(method) : null;
     return path === null ? [] : { path, exclude: method.exclude ?? [] };
   });
   const hasDump = volumes.some(({ method }) => isReadByServer(method));
-  return { to: 'copy', runId, sources, hasDump };
+  return { to: 'copy', runId: run.id, sources, hasDump, hasHold: holdSites(run).includes(site) };
 }
 
 /** Has the run say what it waits for, once that has lasted long enough to look like a hang. */
@@ -58,20 +66,13 @@ export class Turns {
   private closed = false;
 
   toCopy(scope: CaptureScope): Promise<Outcome> {
-    const { id, cuts } = scope.run;
-    const volumes = cuts.filter(keepsFiles).map(({ spec }) => spec);
-    return this.takeAll(scope, sitesInOrder(volumes), (name) =>
-      copyRequest(
-        id,
-        volumes.filter(({ site }) => site === name),
-      ),
-    );
+    const { run } = scope;
+    return this.takeAll(scope, sitesInOrder(fileVolumes(run)), (site) => copyRequest(run, site));
   }
 
   toHold(scope: CaptureScope): Promise<Outcome> {
-    const { id, holds } = scope.run;
-    const sites = sitesInOrder(holds.map(({ spec }) => spec).filter(usesSite));
-    return this.takeAll(scope, sites, () => ({ to: 'hold', runId: id }));
+    const { run } = scope;
+    return this.takeAll(scope, holdSites(run), () => ({ to: 'hold', runId: run.id }));
   }
 
   close(): void {

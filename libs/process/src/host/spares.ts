@@ -22,6 +22,11 @@ export class Spares<Child extends Reusable> {
     return this.start();
   }
 
+  /** For one who will `take` soon, so that Node starts meanwhile. */
+  startAhead(): void {
+    if (this.waiting.size === 0) void this.giveBack(this.start());
+  }
+
   /** Resolves once the process does nothing more for its last user. */
   async giveBack(child: Child): Promise<void> {
     if (!child.isReusable || this.waiting.size >= MAX_SPARES) return child.stop();

@@ -9,6 +9,7 @@ export const turnRequest: z.ZodType<TurnRequest> = z.discriminatedUnion('to', [
     runId: z.string(),
     sources: z.array(source),
     hasDump: z.boolean(),
+    hasHold: z.boolean().default(false),
   }),
   z.object({ to: z.literal('hold'), runId: z.string() }),
 ]);
