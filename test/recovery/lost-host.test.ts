@@ -8,7 +8,7 @@ import { scratchFolder } from '../support/janitor.js';
 import { read, runShell, shellBlock } from '../support/manual.js';
 import { needs } from '../support/needs.js';
 import { mainOf } from '../support/processes.js';
-import { copyIn } from '../support/replication.js';
+import { copiesOf, copyIn, replicatedPlan } from '../support/replication.js';
 import { plainRestic, RESTICS, startS3 } from '../support/repositories.js';
 
 const GUIDE = 'docs/lost-host.md';
@@ -129,6 +129,33 @@ describe.each(Object.entries(RESTICS))('%s restic', (_, restic) =>
         );
       },
     );
+
+    it('needs no import if the service has survived, which can then forget the host', async () => {
+      wipeHost();
+      const stack = await newService();
+      const [lost] = await Promise.all(['db-1', 'db-2'].map((site) => stack.addAgent(site)));
+      const [path, to] = [stack.dir('db-1/data'), stack.dir('db-1/backups')];
+      stack.file('db-1/data/ledger', 'balanced');
+      await replicatedPlan(stack, 'vault');
+      await stack.applyPlan('postgres', {
+        volumes: [{ name: 'data', site: 'db-1', copy: { path, to } }],
+        replicate: [{ repository: 'vault' }],
+      });
+      const { id } = await stack.snapshot('postgres');
+      await copyIn(stack, id, 'vault');
+      await lost.kill();
+      fs.rmSync(join(stack.root, 'db-1'), { recursive: true });
+
+      const follow = guideOn(stack, '');
+      await follow('--site db-2 --to');
+      expect(fs.readFileSync(join(host, 'srv/postgres/data/ledger'), 'utf8')).toBe('balanced');
+      await follow('--forget');
+      await expect(copiesOf(stack, id)).rejects.toThrow('404');
+      const unrouted = await stack.post('/v1/imports?wait=60s', { repository: 'vault' });
+      expect(unrouted.message).toContain('"db-1" is lost, name another agent with --site');
+      await follow('import --repository vault --site');
+      expect(await copiesOf(stack, id)).toMatchObject([{ repository: 'vault', state: 'Present' }]);
+    });
 
     it('gives its files to plain restic', async () => {
       const plain = plainRestic({ url: urls.S3, password: PASSWORD, env: s3.env }, restic);

@@ -32,6 +32,10 @@ export async function inRepository(
   const found = await findRepository(ports, name, { site, orElse: DEFAULT_SITE });
   if (found.is !== 'ok') return found;
   const opened = await open(ports, found.value, false, call);
+  if (opened.is === 'unknown' && site === null) {
+    const fix = `If the host of "${found.value.site}" is lost, name another agent with --site.`;
+    return { ...opened, reason: `${opened.reason.replace(/\.$/, '')}. ${fix}` };
+  }
   if (opened.is !== 'ok') return opened;
   const repository = opened.value;
   const { identity } = repository;
