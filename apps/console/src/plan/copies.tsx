@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
-import { BEING_REMOVED } from '@app/domain/catalog/view.js';
-import { copiesOf } from '@app/domain/snapshot/flaws.js';
+import { BEING_REMOVED, copiesOf } from '@app/domain/snapshot/flaws.js';
 import type { CopyRow } from '@app/domain/snapshot/row.js';
 import type { Snapshot } from '@app/protocol/rest/client.js';
 import { Badge } from '../parts/badge.js';

@@ -1,4 +1,5 @@
 import { firstDueMs, removalFailure } from '../snapshot/discards.js';
+import { BEING_REMOVED } from '../snapshot/flaws.js';
 import { copyRow, keptForLoss } from '../snapshot/keeping.js';
 import { sameMarks } from '../snapshot/marks.js';
 import type { CopyRow, SnapshotRow } from '../snapshot/row.js';
@@ -9,8 +10,6 @@ import type { Replica } from './replica.js';
 import { dataLock, type StoredSnapshot } from './state.js';
 
 const NO_CUT = { cutId: null, consistency: null, location: null, bytes: null, output: null };
-
-export const BEING_REMOVED = 'It is being removed.';
 
 function localRows(stored: StoredSnapshot): CopyRow[] {
   const { captured, copy, local, stage } = stored;

@@ -1,5 +1,5 @@
-import { evolveDiscards } from './discards.js';
-import { flawsOf, type Condition } from './flaws.js';
+import { evolveDiscards, removalFailure } from './discards.js';
+import { BEING_REMOVED, flawsOf, type Condition } from './flaws.js';
 
 const released: Condition = {
   phase: 'Succeeded',
@@ -17,6 +17,11 @@ const copy = (state: 'Present' | 'Missing' | 'Damaged', error: string | null): o
 it.each<[Partial<Condition>, string]>([
   [copy('Present', null), ''],
   [copy('Present', 'No answer.'), 'NotConfirmed'],
+  [copy('Present', BEING_REMOVED), ''],
+  [
+    { ...copy('Present', BEING_REMOVED), warnings: [removalFailure('Cut a-v0', 'No.')] },
+    'NotConfirmed',
+  ],
   [{ ...copy('Missing', 'Gone.'), usable: false }, 'Missing'],
   [
     { ...copy('Damaged', 'Rot.'), usable: false, lastVerification: failed },

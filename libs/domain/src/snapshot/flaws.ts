@@ -32,6 +32,9 @@ export const FLAW_WORDS: Readonly<Record<Flaw, string>> = {
 export const isGrave = (flaw: Flaw): boolean =>
   !['Deleting', 'ReplicationFailing', 'NotConfirmed', 'VerificationInconclusive'].includes(flaw);
 
+/** A copy's `error` while retention removes it, and leaves the others. */
+export const BEING_REMOVED = 'It is being removed.';
+
 type Result<State> = { readonly state: State; readonly error: string | null };
 
 /** The first release's workers and servers give neither `copies` nor `lastVerification`. */
@@ -71,11 +74,14 @@ function ofVerification({ lastVerification, verification, usable }: Condition): 
 /** Worst first. Never empty for a snapshot that is `Succeeded` and not usable. */
 export function findingsOf(row: Condition): Finding[] {
   if (row.phase === 'Deleted' || row.phase === 'Forgotten') return [];
+  const stuck = row.warnings.find(isDiscardFailure) ?? null;
   if (row.activity === 'deleting') {
-    const error = row.warnings.find(isDiscardFailure) ?? null;
-    return [{ flaw: error === null ? 'Deleting' : 'DeletionStuck', error }];
+    return [{ flaw: stuck === null ? 'Deleting' : 'DeletionStuck', error: stuck }];
   }
-  const found = [...(row.copies ?? []).flatMap(ofCopy), ...ofVerification(row)];
+  const copies = (row.copies ?? []).filter(
+    ({ error }) => error !== BEING_REMOVED || stuck !== null,
+  );
+  const found = [...copies.flatMap(ofCopy), ...ofVerification(row)];
   if (row.phase === 'Succeeded' && !row.usable && !found.some(({ flaw }) => isGrave(flaw)))
     found.push({ flaw: 'Unusable', error: null });
   return found.sort((a, b) => FLAWS.indexOf(a.flaw) - FLAWS.indexOf(b.flaw));
