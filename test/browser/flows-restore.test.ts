@@ -1,11 +1,20 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { duration } from '../../apps/console/src/format.js';
 import { startOpenStack } from '../databases/support/plans.js';
 import { findProgram, needs } from '../support/needs.js';
 import { quickRepository } from '../support/quick-repository.js';
+import { childrenOf } from '../support/servers.js';
+import { until } from '../support/until.js';
 import { confirm, findings, pressByKeyboard, tabTo } from './flows-support.js';
 import {
   button,
@@ -22,6 +31,15 @@ import {
 /** As a pattern, it would match its neighbour too. */
 const ODD = 'a* [1] {x,y} (copy)\\<b>.txt';
 const NEIGHBOUR = 'ab [1] {x,y} (copy)\\<b>.txt';
+
+const writesBelow = (folder) => (pid) =>
+  readdirSync(`/proc/${pid}/fd`).some((fd) => {
+    try {
+      return readlinkSync(`/proc/${pid}/fd/${fd}`).startsWith(folder);
+    } catch {
+      return false;
+    }
+  });
 
 needs(
   'chromium',
@@ -152,6 +170,25 @@ needs(
     await field.fill('shop');
     await start('Replace the live data');
     expect([read('data/orders'), read('service.log')]).toEqual(['first', 'stop\nstart\n']);
+  });
+
+  it('shows how far a long restore has come, and cancels it', async () => {
+    truncateSync(stack.file('huge/holes', ''), 6e9);
+    await stack.applyPlan('huge', { volumes: [volume('huge')] });
+    const snapshot = (await stack.snapshot('huge')).id;
+    const to = { huge: { path: join(stack.dir('slow'), 'huge') } };
+    const { id } = await stack.post('/v1/restores', { snapshot, to });
+    await until('progress', async () => (await stack.get(`/v1/restores/${id}`)).progress);
+    process.kill(childrenOf(stack.agent.pid).find(writesBelow(at('slow'))), 'SIGSTOP');
+
+    await page.goto(`/runs/${id}`);
+    await shown(page, /[\d.]+ [MG]i?B of [\d.]+ Gi?B/);
+    const share = await page.getByRole('progressbar').evaluate(({ value }) => value);
+    expect([share > 0, share < 1]).toEqual([true, true]);
+    await expectPresentable(page, 'restoring');
+    await confirm(page, 'Cancel run');
+    await phase(page, 'Cancelled');
+    expect(readdirSync(at('slow'))).toEqual([]);
   });
 
   it("shows a drill's time among the plan's recovery times", async () => {

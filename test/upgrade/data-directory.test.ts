@@ -1,11 +1,12 @@
 // The tests run in order, on one data directory that the release made.
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
 import { isRunning } from '../support/pods.js';
 import { mainOf } from '../support/processes.js';
 import { startReceiver } from '../support/receiver.js';
 import { releasedCli } from '../support/release.js';
-import { startServe } from '../support/stack.js';
+import { startServe, startStack } from '../support/stack.js';
 import { until } from '../support/until.js';
 import { answersTo, readablePaths } from './support/answers.js';
 import { lostFrom } from './support/containment.js';
@@ -104,6 +105,22 @@ describe('what the release left', () => {
   });
 
   it('agrees with `rebuild --check`', expectRebuildToAgree);
+
+  it('can be imported from its folder by a new service, which then restores it', async () => {
+    const fresh = await startStack();
+    try {
+      const path = join(old.good.volumes[0].location, '../..');
+      const imported = await fresh.post('/v1/imports?wait=60s', { path });
+      expect(imported).toMatchObject({ phase: 'Succeeded', unreadable: [] });
+      const { plan, cutAt, consistency, labels } = old.pinned;
+      const row = await fresh.get(pathOf(old.pinned));
+      expect(row).toMatchObject({ plan, cutAt, consistency, labels, usable: true, pinned: true });
+      expect(await restoredLedger(fresh, old.good)).toBe(LEDGER);
+      await expect(restoredLedger(fresh, old.damaged)).rejects.toThrow('damaged');
+    } finally {
+      await fresh.stop();
+    }
+  });
 });
 
 describe('what was under way', () => {
