@@ -6,8 +6,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import pg from 'pg';
 import { cpuMs } from './cpu.js';
-import { familyMemory } from './memory.js';
-import { median, ordinaryPlan, startContender } from './ordinary-plan.js';
+import { withPeak } from './memory.js';
+import { ordinaryPlan, startContender } from './ordinary-plan.js';
+import { median } from './turns.js';
 
 const { values, positionals } = parseArgs({
   options: { workers: { type: 'string', default: '1' } },
@@ -16,7 +17,6 @@ const { values, positionals } = parseArgs({
 const BURSTS = ['script:200', 'release:200', 'tree:200', 'tree:2000'];
 const PLANS_PER_APPLY = 250;
 const LIMIT_MS = 600_000;
-const SAMPLE_MS = 100;
 
 const OUTCOMES = `SELECT count(*) FILTER (WHERE type <> 'AttemptPlanned')::int AS ended,
     count(*) FILTER (WHERE type = 'SnapshotSucceeded')::int AS succeeded,
@@ -45,19 +45,16 @@ async function byService(stack, plans) {
   const { pid } = stack.agent;
   const database = new pg.Client(stack.env.DATABASE_URL);
   await database.connect();
-  const peak = { processes: 0, megabytes: 0, summedMegabytes: 0 };
-  const sampler = setInterval(() => {
-    for (const [name, now] of Object.entries(familyMemory(pid)))
-      peak[name] = Math.max(peak[name], Math.round(now));
-  }, SAMPLE_MS);
   try {
     const dueMs = await schedule(stack, plans);
     const cpuBeforeMs = cpuMs(pid);
-    let log;
-    do {
-      await sleep(1000);
-      [log] = (await database.query(OUTCOMES)).rows;
-    } while (log.ended < plans.length && Date.now() - dueMs < LIMIT_MS);
+    const [log, peak] = await withPeak(pid, async () => {
+      for (;;) {
+        await sleep(1000);
+        const [seen] = (await database.query(OUTCOMES)).rows;
+        if (seen.ended >= plans.length || Date.now() - dueMs > LIMIT_MS) return seen;
+      }
+    });
     return {
       ms: log.lastMs - dueMs,
       Succeeded: log.succeeded,
@@ -68,7 +65,6 @@ async function byService(stack, plans) {
       'RSS summed': peak.summedMegabytes,
     };
   } finally {
-    clearInterval(sampler);
     await database.end();
   }
 }

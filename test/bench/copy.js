@@ -10,7 +10,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { serveJson } from '../support/json-server.js';
 import { startStack } from '../support/stack.js';
-import { peakMegabytes } from './memory.js';
+import { peakText, withPeak } from './memory.js';
+import { median } from './turns.js';
 
 const DEFAULTS = { megabytes: 1000, files: 5000, rounds: 3, many: 50_000 };
 const options = Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, { type: 'string' }]));
@@ -22,7 +23,6 @@ const { megabytes, files, rounds, many } = Object.fromEntries(
 const FILES_PER_DIRECTORY = 100;
 const closers = [];
 const run = (program, ...args) => execFileSync(program, args, { stdio: 'inherit' });
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 function timed(...command) {
   const startedMs = performance.now();
@@ -132,13 +132,11 @@ async function measureMemory(stack) {
     `${many} files; the agent's peak resident memory plus its children's (target: under 512 MB)`,
   );
   for (const name of ['first snapshot', 'second, sharing']) {
-    let peak = 0;
-    const sampler = setInterval(() => (peak = Math.max(peak, peakMegabytes(stack.agent.pid))), 50);
-    const { windowMs, totalMs } = await takeSnapshot(stack, 'many').finally(() =>
-      clearInterval(sampler),
+    const [{ windowMs, totalMs }, peak] = await withPeak(stack.agent.pid, () =>
+      takeSnapshot(stack, 'many'),
     );
     const times = `cut ${windowMs.toFixed(0)} ms, whole run ${(totalMs / 1000).toFixed(0)} s`;
-    console.log(`  ${name.padEnd(24)}${peak.toFixed(0).padStart(9)} MB   (${times})`);
+    console.log(`  ${name.padEnd(24)}${peakText(peak)}; ${times}`);
   }
 }
 

@@ -10,7 +10,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { signalAtDeath } from '../support/janitor.js';
 import { startStack } from '../support/stack.js';
-import { peakMegabytes } from './memory.js';
+import { highest, peakText, withPeak } from './memory.js';
+import { carryOut, median } from './turns.js';
 
 const { values: flags } = parseArgs({
   options: {
@@ -26,7 +27,6 @@ const rows = Math.round((Number(flags.megabytes) * 1e6) / ROW_BYTES);
 const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin`, RESTIC_PASSWORD: 'bench' };
 const run = (program, args, options) =>
   execFileSync(program, args, { env, encoding: 'utf8', stdio: 'pipe', ...options });
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;
 
 /** Text that differs from row to row, and so never deduplicates within one dump. */
@@ -99,12 +99,9 @@ async function takeDump(stack, dump) {
   const to = join(stack.root, 'dumps');
   fs.rmSync(to, { recursive: true, force: true });
   await stack.applyPlan('shop', { volumes: [{ name: 'db', dump: { ...dump, to } }] });
-  let peak = 0;
-  const sampler = setInterval(() => (peak = Math.max(peak, peakMegabytes(stack.agent.pid))), 200);
-  let snapshot = await stack.snapshot('shop');
-  while (snapshot.finishedAt === null) snapshot = await stack.settled(snapshot.id);
-  clearInterval(sampler);
-  if (snapshot.phase !== 'Succeeded') throw new Error(snapshot.message);
+  const [snapshot, peak] = await withPeak(stack.agent.pid, () =>
+    carryOut(stack, 'snapshots', { plan: 'shop' }),
+  );
   const totalMs = Date.parse(snapshot.finishedAt) - Date.parse(snapshot.createdAt);
   return { ...snapshot.volumes[0], totalMs, peak };
 }
@@ -132,8 +129,8 @@ async function compareTimes(stack, { dump, bare }) {
   console.log(
     `  whole run / bare = ${(median(times) / median(theirs)).toFixed(2)} (target: at most 1.2)`,
   );
-  const peak = Math.max(...ours.map((one) => one.peak));
-  console.log(`  the agent and its children peak at ${peak.toFixed(0)} MB (target: under 256)`);
+  const peak = highest(ours.map((one) => one.peak));
+  console.log(`  the agent and its children peak at ${peakText(peak)}; target: under 256`);
   return ours.at(-1);
 }
 

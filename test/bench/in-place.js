@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { startStack } from '../support/stack.js';
+import { median } from './turns.js';
 
 const { values } = parseArgs({
   options: {
@@ -19,8 +20,6 @@ const sizes = values.megabytes.split(',').map(Number);
 const FILES_PER_MEGABYTE = 5;
 const FILES_PER_DIRECTORY = 100;
 const VOLUMES = ['data', 'logs'];
-
-const median = (all) => all.toSorted((a, b) => a - b)[all.length >> 1];
 
 /** Each hook only reads the clock, so the gap between the two readings is Stillpoint's. */
 async function prepare(stack, megabytes) {

@@ -6,6 +6,7 @@ import { TEST_BED } from '../cluster/support/bed.js';
 import { serveVolumes } from '../cluster/support/gate.js';
 import { container, newNamespace, veleroAnnotations } from '../cluster/support/namespace.js';
 import { startStack } from '../support/stack.js';
+import { median } from './turns.js';
 
 if (!TEST_BED.met) throw new Error('Run this inside the test bed: see its first lines.');
 
@@ -13,7 +14,6 @@ const [podCount, rounds] = [Number(process.argv[2] ?? 20), Number(process.argv[3
 const PRE = ['sh', '-c', 'echo pre >>/data/log'];
 const POST = ['sh', '-c', 'echo post >>/data/log'];
 const pods = Array.from({ length: podCount }, (_, index) => `pod-${index}`);
-const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 const config = new KubeConfig();
 config.loadFromFile(process.env.KUBECONFIG);

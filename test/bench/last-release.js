@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import { releaseFolder } from '../support/release.js';
 import * as current from '../support/stack.js';
 import { applyPlans, measure, startTarget } from './workload.js';
+import { median } from './turns.js';
 
 const { values } = parseArgs({ options: { turns: { type: 'string', default: '9' } } });
 const WARM_UP_SECONDS = 15;
@@ -25,8 +26,6 @@ const FIGURES = {
     return performance.now() - startedMs;
   },
 };
-
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
 try {
   for (const stack of stacks) {

@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util';
 import pg from 'pg';
 import { startApplication } from '../support/application.js';
 import { startStack } from '../support/stack.js';
+import { median } from './turns.js';
 
 const count = (fallback) => ({ type: 'string', default: String(fallback) });
 const { values } = parseArgs({
@@ -80,8 +81,6 @@ async function timed(stack, path) {
   await stack.get(path);
   return performance.now() - startMs;
 }
-
-const median = (samples) => samples.sort((a, b) => a - b)[Math.floor(samples.length / 2)];
 
 const application = await startApplication();
 const sides = [];

@@ -1,19 +1,5 @@
 import * as fs from 'node:fs';
 
-/** The peak resident memory of a process, plus that of each descendant that it has now. */
-export function peakMegabytes(pid) {
-  try {
-    const children = fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g);
-    const kilobytes = /VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))[1];
-    return (children ?? []).reduce(
-      (sum, child) => sum + peakMegabytes(child),
-      kilobytes * 1.024e-3,
-    );
-  } catch {
-    return 0;
-  }
-}
-
 function familyOf(pid) {
   try {
     const children = fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g);
@@ -27,7 +13,7 @@ function familyOf(pid) {
 }
 
 /** What a process and its descendants have now. They all map Node, which `megabytes` counts once. */
-export function familyMemory(pid) {
+function familyMemory(pid) {
   const family = familyOf(pid);
   const sum = (name) => family.reduce((total, one) => total + one[name], 0);
   return {
@@ -36,3 +22,23 @@ export function familyMemory(pid) {
     summedMegabytes: sum('own') + sum('mapped'),
   };
 }
+
+export const highest = (samples) =>
+  Object.fromEntries(
+    Object.keys(samples[0]).map((name) => [
+      name,
+      Math.round(Math.max(...samples.map((sample) => sample[name]))),
+    ]),
+  );
+
+/** Gives the work's result, and the peak of each figure meanwhile. */
+export async function withPeak(pid, work) {
+  let peak = familyMemory(pid);
+  const sample = () => (peak = highest([peak, familyMemory(pid)]));
+  const sampler = setInterval(sample, 100);
+  const result = await work().finally(() => clearInterval(sampler));
+  return [result, sample()];
+}
+
+export const peakText = ({ megabytes, summedMegabytes, processes }) =>
+  `${megabytes} MB (${summedMegabytes} MB as the sum of RSS, of up to ${processes} processes)`;

@@ -7,7 +7,8 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { startStack } from '../support/stack.js';
-import { peakMegabytes } from './memory.js';
+import { highest, peakText, withPeak } from './memory.js';
+import { carryOut, median } from './turns.js';
 
 const { values } = parseArgs({
   options: {
@@ -24,8 +25,6 @@ const CONTENT = 'the one that was deleted';
 /** An agent keeps an idle storage process for 5 s, and a user's restore would find none. */
 const IDLE_MS = 6000;
 
-const median = (all) => all.toSorted((a, b) => a - b)[all.length >> 1];
-
 async function takeSnapshot(stack) {
   const source = dirname(dirname(stack.file(`source/${WANTED}`, CONTENT)));
   // Empty files, since only their number matters.
@@ -37,26 +36,16 @@ async function takeSnapshot(stack) {
   await stack.applyPlan('many', {
     volumes: [{ name: 'data', copy: { path: source, to: stack.dir('to') } }],
   });
-  let snapshot = await stack.snapshot('many');
-  for (let minute = 1; snapshot.finishedAt === null && minute < 30; minute++) {
-    snapshot = await stack.settled(snapshot.id);
-  }
-  if (snapshot.phase !== 'Succeeded') throw new Error(JSON.stringify(snapshot, null, 2));
-  // Or its peak would be the copier's.
-  await stack.agent.restart();
-  return snapshot;
+  return carryOut(stack, 'snapshots', { plan: 'many' });
 }
 
 async function measure(stack, args) {
   await sleep(IDLE_MS);
-  let peak = 0;
-  const sample = () => (peak = Math.max(peak, peakMegabytes(stack.agent.pid)));
-  const sampler = setInterval(sample, 50);
   const startedMs = performance.now();
-  const { code, stdout, stderr } = await stack.cli(args).finally(() => clearInterval(sampler));
+  const [{ code, stdout, stderr }, peak] = await withPeak(stack.agent.pid, () => stack.cli(args));
   const ms = performance.now() - startedMs;
   if (code !== 0) throw new Error(`${args.join(' ')} exited with ${code}:\n${stdout}${stderr}`);
-  return { ms, peak: sample(), stdout };
+  return { ms, peak, stdout };
 }
 
 async function restoreOne(stack, id, pattern) {
@@ -104,13 +93,10 @@ try {
     `The whole command, as the median of ${rounds}, and the peak of the agent with its children`,
   );
   for (const [name, all] of Object.entries(results)) {
-    const [ms, peak] = [
-      median(all.map((each) => each.ms)),
-      Math.max(...all.map((each) => each.peak)),
-    ];
+    const [ms, peak] = [median(all.map((each) => each.ms)), highest(all.map((each) => each.peak))];
     const ratio = (ms / median(floors)).toFixed(1);
     console.log(
-      `  ${name.padEnd(24)}${ms.toFixed(0).padStart(7)} ms (${ratio} times sha256sum)${peak.toFixed(0).padStart(7)} MB`,
+      `  ${name.padEnd(24)}${ms.toFixed(0).padStart(7)} ms (${ratio} times sha256sum)  ${peakText(peak)}`,
     );
   }
   console.log('  target for a restore from 500,000: under 5,000 ms and 256 MB');

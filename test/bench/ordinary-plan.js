@@ -14,8 +14,6 @@ const SCRIPT = `
   sha256sum "$4"/* >"$4.sums"
   sync "$4"/* "$4" "$4.sums" "\${4%/*}"`;
 
-export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
-
 export async function startContender(name, options) {
   const isRelease = name === 'release';
   const stacks = isRelease ? await import(join(releaseFolder(), 'test/support/stack.js')) : tree;

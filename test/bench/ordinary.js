@@ -3,7 +3,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { cpuMs } from './cpu.js';
-import { median, ordinaryPlan, startContender } from './ordinary-plan.js';
+import { ordinaryPlan, startContender } from './ordinary-plan.js';
+import { median } from './turns.js';
 
 const count = (fallback) => ({ type: 'string', default: String(fallback) });
 const { values } = parseArgs({ options: { runs: count(40), 'cold-runs': count(5) } });

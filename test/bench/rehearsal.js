@@ -8,13 +8,12 @@ import { parseArgs } from 'node:util';
 import { startApplication } from '../support/application.js';
 import { scratchFolder } from '../support/janitor.js';
 import { startServe } from '../support/stack.js';
+import { median } from './turns.js';
 
 const { values } = parseArgs({ options: { runs: { type: 'string', default: '40' } } });
 const RUNS = Number(values.runs);
 const WARM_UP_RUNS = 5;
 const ROOT = join(import.meta.dirname, '../..');
-
-const median = (samples) => samples.toSorted((a, b) => a - b)[Math.floor(samples.length / 2)];
 
 const copy = scratchFolder();
 for (const name of ['dist', 'package.json']) {

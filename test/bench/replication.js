@@ -9,6 +9,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { startStack } from '../support/stack.js';
+import { median } from './turns.js';
 
 const DEFAULTS = { megabytes: 1000, files: 5000, rounds: 5, many: 50_000 };
 const options = Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, { type: 'string' }]));
@@ -20,7 +21,6 @@ const { megabytes, files, rounds, many } = Object.fromEntries(
 const FILES_PER_DIRECTORY = 100;
 const PASSWORD = 'benchmark';
 const LIMIT_MS = 30 * 60_000;
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 function populate(root, count, contentOf) {
   return Array.from({ length: count }, (_, index) => {
