@@ -63,10 +63,6 @@ export const shortId = (id: string): string => id.slice(0, 13);
 export const qualified = (namespace: string | undefined, name: string): string =>
   !namespace || namespace === 'default' ? name : `${namespace}/${name}`;
 
-/** What a command needs in order to reach this namespace. */
-export const namespaceFlag = (namespace: string): string =>
-  namespace === 'default' ? '' : ` -n ${namespace}`;
-
 const COLOURS = /\p{Cc}\[[\d;]*m/gu;
 const INVISIBLE = /[^\P{Cc}\n\t]|\p{Bidi_Control}/gu;
 

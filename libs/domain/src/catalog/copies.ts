@@ -31,10 +31,6 @@ export const isPresent = ({ copy }: { readonly copy: Copy }): boolean =>
 export const replicaIn = ({ replicas }: StoredSnapshot, repository: string): Replica | undefined =>
   replicas.find((replica) => replica.repository === repository);
 
-/** True until a deletion has its lock, so that a restore which came first can end. */
-export const isReadable = (stored: StoredSnapshot): boolean =>
-  stored.soundness === 'sound' && heldCopies(stored).some(isPresent);
-
 export const isLocalGone = ({ local, discards }: StoredSnapshot): boolean =>
   local === 'none' || (local === 'discarded' && !discards.some(({ isData }) => isData));
 
