@@ -183,3 +183,20 @@ describe('an exec volume', () => {
     });
   });
 });
+
+it.each([
+  ['finished', (cut) => cut],
+  ['unfinished', ({ ref }) => ({ ref })],
+])('keeps a sealed cut that the worker takes for %s and never sealed', async (_, asKnown) => {
+  const { take, remove, states } = volumeOn(agent);
+  const cut = await take();
+  expect(await remove(asKnown(cut), { unlessSealed: true })).toMatchObject({
+    is: 'failed',
+    reason: expect.stringContaining('a finished snapshot'),
+  });
+  expect(await states(cut)).toEqual(['Present']);
+
+  fs.rmSync(join(cut.directory, 'stillpoint.json'));
+  expect(await remove(asKnown(cut), { unlessSealed: true })).toEqual(DONE);
+  expect(fs.existsSync(cut.directory)).toBe(false);
+});

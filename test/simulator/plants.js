@@ -259,6 +259,9 @@ export const PLANTS = {
   'trust an older log': {
     faults: { 'older log': 0.4 },
     caughtAs: /P7: the sealed cut .* was removed/,
-    ...inStorage(() => ({ findSealed: async () => ok(null) })),
+    ...inStorage((volumes) => ({
+      findSealed: async () => ok(null),
+      discard: (ref, wasAsked, call, finished) => volumes.discard(ref, wasAsked, call, finished),
+    })),
   },
 };

@@ -55,6 +55,19 @@ it('keeps every promise on 60 seeds of each scenario', async () => {
   }
 });
 
+it.each([
+  ['the site is repointed', 834],
+  ['its disk comes back', 13_503],
+])('spares a sealed cut if %s between the look and the discard', async (_, seed) => {
+  const unconditional = (ports) => {
+    const discard = (...args) => ports.volumes.discard(...args.slice(0, 4));
+    return { ...ports, volumes: { ...ports.volumes, discard } };
+  };
+  const control = await simulate(retention, { seed, plant: { ports: unconditional } });
+  expect(control.violations).toEqual([expect.stringContaining('the sealed cut')]);
+  expectSound(await simulate(retention, { seed }));
+});
+
 it('gives the same history for the same seed, and another for another', async () => {
   const history = async (seed) => (await simulate(snapshots, { seed })).lines;
   expect(await history(7)).toEqual(await history(7));

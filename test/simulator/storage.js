@@ -65,9 +65,11 @@ export class Storage {
     });
   }
 
-  #discard({ runId, cutId }, finished) {
+  #discard({ runId, cutId }, finished, unlessSealed) {
     const cut = this.#here(cutId);
     if (!cut) return finished && !this.#isHere(finished.detail) ? unknown('another host') : done;
+    const sealed = this.#isHere(this.seals.get(runId)) ? this.seals.get(runId).seal.cuts : [];
+    if (unlessSealed && sealed.some((one) => one.cutId === cutId)) return failed('it is sealed');
     this.onRemoval(cutId, cut);
     this.cuts.delete(cutId);
     if (cut.isFinished) this.seals.delete(runId);
@@ -98,8 +100,8 @@ export class Storage {
         atSite('find', () =>
           ok(this.#isHere(this.seals.get(runId)) ? this.seals.get(runId).seal : null),
         ),
-      discard: (ref, _wasAsked, _call, finished) =>
-        atSite('discard', () => this.#discard(ref, finished)),
+      discard: (ref, _wasAsked, _call, finished, terms) =>
+        atSite('discard', () => this.#discard(ref, finished, terms?.unlessSealed)),
       inspect: (cuts, call) =>
         atSite('inspect', () => {
           if (this.sim.fault('silent look')) return unknown('no answer');

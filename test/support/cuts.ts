@@ -26,7 +26,7 @@ export function volumeOn(agent, method = {}) {
   return {
     ...{ home, source: full.path, to: full.to, inspect },
     states: async (...cuts) => (await inspect(...cuts)).map(({ state }) => state),
-    remove: ({ ref, artifact }) => volumes.discard(ref, true, callOf(), artifact),
+    remove: ({ ref, artifact }, terms) => volumes.discard(ref, true, callOf(), artifact, terms),
     async take() {
       const ids = { runId: sortableId(), cutId: randomUUID() };
       const ref = { ...ids, namespace: 'default', plan: 'plan', spec, output: null };

@@ -104,13 +104,15 @@ export interface Volume<Method extends VolumeMethod = VolumeMethod> {
   /**
    * Removes whatever the id names, finished or not, and succeeds if there is nothing.
    * `wasAsked` is false if only `prepare` can have run. For a `finished` cut, finding nothing is a
-   * success only in the place that received it.
+   * success only in the place that received it. With `unlessSealed`, a kind that keeps files fails
+   * if its `stillpoint.json` names the cut.
    */
   discard(
     ref: VolumeRef<Method>,
     wasAsked: boolean,
     call: Call,
     finished?: Artifact,
+    terms?: { readonly unlessSealed: boolean },
   ): Promise<Outcome>;
   /** Looks for cuts of one kind on one site, and answers in their order. Reads no file's content. */
   inspect?(cuts: readonly Cut<Method>[], call: Call): Promise<Outcome<readonly Sighting[]>>;

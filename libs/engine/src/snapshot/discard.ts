@@ -16,7 +16,8 @@ export async function discard(
   if (found.is !== 'ok') return { kind: 'discarded', cutId, outcome: found };
   const onDisk = found.value;
   const sealed = onDisk?.whole ? { sealed: onDisk.whole } : {};
-  if (onDisk?.cutIds.includes(cutId) && (sparedIf === 'sealed' || onDisk.isEverywhere))
+  const isNamed = onDisk?.cutIds.includes(cutId) === true;
+  if (isNamed && (sparedIf === 'sealed' || onDisk.isEverywhere))
     return { kind: 'discarded', cutId, outcome: done, sparedIn: onDisk.directory, ...sealed };
 
   const outcome = await scope.ports.volumes.discard(
@@ -24,6 +25,8 @@ export async function discard(
     cut.status !== 'planned',
     cutCall(scope, cut, 'delete'),
     cut.artifact ?? undefined,
+    // The site may lead to another host by now, or a disk may have been mounted.
+    { unlessSealed: sparedIf !== null && !isNamed },
   );
   return { kind: 'discarded', cutId, outcome, ...sealed };
 }

@@ -7,7 +7,7 @@ import { dropScratch } from '../restore/scratch.js';
 import { directoryAt } from './directory-id.js';
 import type { FileHost } from './host.js';
 import { layoutOf } from './layout.js';
-import { claimOn, isThere } from './traces.js';
+import { claimOn, isSealed, isThere } from './traces.js';
 import type { Whereabouts } from './whereabouts.js';
 
 /** Creates nothing, so that it works on a full disk. Files that others put beside ours stay. */
@@ -26,10 +26,19 @@ function remove(place: CutPlace, ownsFinalPath: boolean, host: FileHost): void {
   if (existsSync(place.to)) syncDirectory(place.to);
 }
 
-export function discardCut({ place, wasAsked }: DiscardRequest, host: FileHost): void {
+/** The worker looks again before its next try, and then adopts the cut or leaves it alone. */
+function refuseIfSealed({ place, unlessSealed }: DiscardRequest | DeleteRequest): void {
+  const layout = layoutOf(place);
+  if (unlessSealed && isSealed(layout, place.cutId))
+    throw new Refusal(`${layout.snapshot} has turned out to hold a finished snapshot.`);
+}
+
+export function discardCut(request: DiscardRequest, host: FileHost): void {
+  const { place, wasAsked } = request;
   const layout = layoutOf(place);
   // Whatever made the destination unfit for the pre-copy must not fail this too, for ever.
   if (!wasAsked && !existsSync(layout.staging)) return;
+  refuseIfSealed(request);
   const claim = claimOn(layout, place.cutId);
   remove(place, claim === 'inventory' || claim === 'manifest', host);
 }
@@ -43,6 +52,7 @@ export async function deleteCut(
   const { place } = cut;
   const layout = layoutOf(place);
   const directory = directoryAt(place.to);
+  refuseIfSealed(cut);
   const claim = claimOn(layout, place.cutId);
   const hasRemains = isThere(layout.tree) || isThere(layout.inventory);
   if (claim === 'unclear' && hasRemains) {

@@ -6,6 +6,9 @@ import type { Layout } from './layout.js';
 /** Throws if it cannot tell, where `existsSync` would say no. */
 export const isThere = (path: string): boolean => ifPresent(() => lstatSync(path)) !== null;
 
+export const isSealed = ({ manifest }: Layout, cutId: string): boolean =>
+  ifPresent(() => readFileSync(manifest, 'utf8'))?.includes(`"cutId": "${cutId}"`) ?? false;
+
 /**
  * Whose a cut's final path is. Every attempt of a run has the same one, so only the id written
  * beside it counts.
@@ -22,7 +25,6 @@ export type Claim =
 export function claimOn(layout: Layout, cutId: string): Claim {
   const header = readHeader(layout.inventory);
   if (header !== null) return header.cutId === cutId ? 'inventory' : 'another cut';
-  const manifest = ifPresent(() => readFileSync(layout.manifest, 'utf8'));
-  if (manifest === null) return 'nobody';
-  return manifest.includes(`"cutId": "${cutId}"`) ? 'manifest' : 'unclear';
+  if (isSealed(layout, cutId)) return 'manifest';
+  return isThere(layout.manifest) ? 'unclear' : 'nobody';
 }

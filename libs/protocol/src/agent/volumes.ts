@@ -73,13 +73,16 @@ export const sealRequest = z.object({
 export const findSealedRequest = z.object({ place });
 
 /** Unless `wasAsked`, there can be nothing but a staging directory. */
-export const discardRequest = z.object({ kind, place, wasAsked: z.boolean() });
+/** An agent of the first release ignores it. */
+const unlessSealed = z.boolean().exactOptional();
+
+export const discardRequest = z.object({ kind, place, wasAsked: z.boolean(), unlessSealed });
 
 /** A finished cut, with the `destination` that finishing it gave. */
 const storedCut = z.object({ place, destination: destination.nullable() });
 
 /** Not a field of `discardRequest`, which an older agent would ignore and still answer. */
-export const deleteRequest = storedCut.extend({ kind });
+export const deleteRequest = storedCut.extend({ kind, unlessSealed });
 
 /** So many fit in a message, with room to spare. */
 export const MAX_INSPECTED_CUTS = 5000;

@@ -173,9 +173,9 @@ export function fileVolume<Own extends Method>(
       return inspectStored(await agentOf(sites, first.ref, call), stored, call);
     },
 
-    async discard(ref, wasAsked, call, finished) {
+    async discard(ref, wasAsked, call, finished, terms) {
       if (finished) {
-        const request = { kind: ref.spec.method.kind, ...storedCut(ref, finished) };
+        const request = { kind: ref.spec.method.kind, ...storedCut(ref, finished), ...terms };
         return deleteStored(await agentOf(sites, ref, call), request, call);
       }
       // A pre-copy that was refused for want of an agent has left nothing.
@@ -184,6 +184,7 @@ export function fileVolume<Own extends Method>(
         kind: ref.spec.method.kind,
         place: placeOf(ref),
         wasAsked,
+        ...terms,
       };
       return tell(ref, 'discard', request, NOTHING, call);
     },
