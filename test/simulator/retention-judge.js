@@ -32,6 +32,23 @@ export class RetentionJudge {
   /** An older log has forgotten the verdicts since. */
   onRewind() {
     this.#condemnedAtMs.clear();
+    for (const [id, { events }] of this.sim.store.streams)
+      if (events.some(({ type }) => type === 'SnapshotSealed' || type === 'SnapshotAdopted'))
+        this.#rereadCuts(id);
+  }
+
+  /** A run that this log has sealed means this log's cuts, whatever another log made of it. */
+  #rereadCuts(runId) {
+    for (const event of this.sim.store.streams.get(runId).events) this.#noteCuts(runId, event);
+  }
+
+  #noteCuts(runId, { type, data }) {
+    if (type === 'AttemptStarted') this.#cutIds.set(runId, data.cutIds);
+    if (type === 'SnapshotAdopted')
+      this.#cutIds.set(
+        runId,
+        data.cuts.map(({ cutId }) => cutId),
+      );
   }
 
   #orderOf = (runId) => this.storage.landed.indexOf(this.#cutIds.get(runId)[0]);
@@ -85,12 +102,8 @@ export class RetentionJudge {
 
   #judge({ type, data }, { streamId, kind, view }) {
     if (kind !== 'snapshot') return;
-    if (type === 'AttemptStarted') this.#cutIds.set(streamId, data.cutIds);
-    if (type === 'SnapshotAdopted')
-      this.#cutIds.set(
-        streamId,
-        data.cuts.map(({ cutId }) => cutId),
-      );
+    this.#noteCuts(streamId, { type, data });
+    if (type === 'SnapshotSealed') this.#rereadCuts(streamId);
     if (type === 'VolumeFinished' && this.storage.cuts.get(data.cutId)?.files !== 0)
       this.#hadFiles.add(streamId);
     if (type === 'CopyChecked' && /Missing|Damaged/.test(data.state)) this.#doubted.add(streamId);
