@@ -1,17 +1,11 @@
 import { execFileSync } from 'node:child_process';
-import {
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  rmSync,
-  truncateSync,
-  writeFileSync,
-} from 'node:fs';
+import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { duration } from '../../apps/console/src/format.js';
 import { startOpenStack } from '../databases/support/plans.js';
 import { findProgram, needs } from '../support/needs.js';
+import { hasOpenBelow } from '../support/open-files.js';
 import { quickRepository } from '../support/quick-repository.js';
 import { childrenOf } from '../support/servers.js';
 import { until } from '../support/until.js';
@@ -31,15 +25,6 @@ import {
 /** As a pattern, it would match its neighbour too. */
 const ODD = 'a* [1] {x,y} (copy)\\<b>.txt';
 const NEIGHBOUR = 'ab [1] {x,y} (copy)\\<b>.txt';
-
-const writesBelow = (folder) => (pid) =>
-  readdirSync(`/proc/${pid}/fd`).some((fd) => {
-    try {
-      return readlinkSync(`/proc/${pid}/fd/${fd}`).startsWith(folder);
-    } catch {
-      return false;
-    }
-  });
 
 needs(
   'chromium',
@@ -179,7 +164,10 @@ needs(
     const to = { huge: { path: join(stack.dir('slow'), 'huge') } };
     const { id } = await stack.post('/v1/restores', { snapshot, to });
     await until('progress', async () => (await stack.get(`/v1/restores/${id}`)).progress);
-    process.kill(childrenOf(stack.agent.pid).find(writesBelow(at('slow'))), 'SIGSTOP');
+    process.kill(
+      childrenOf(stack.agent.pid).find((pid) => hasOpenBelow(pid, at('slow'))),
+      'SIGSTOP',
+    );
 
     await page.goto(`/runs/${id}`);
     await shown(page, /[\d.]+ [MG]i?B of [\d.]+ Gi?B/);

@@ -1,6 +1,7 @@
 import { describeTree, flipByte, namesUnder } from '@app/files/testing/workbench.js';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { hasOpenBelow } from '../support/open-files.js';
 import { isRunning } from '../support/pods.js';
 import { runCli, startStack } from '../support/stack.js';
 import { until } from '../support/until.js';
@@ -322,15 +323,6 @@ describe('when processes die', () => {
   const childrenOf = ({ pid }) =>
     fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').match(/\d+/g) ?? [];
 
-  function isCopying(pid, source) {
-    try {
-      const opened = (fd) => fs.readlinkSync(`/proc/${pid}/fd/${fd}`);
-      return fs.readdirSync(`/proc/${pid}/fd`).some((fd) => opened(fd).startsWith(source));
-    } catch {
-      return false;
-    }
-  }
-
   it.each([
     ['the worker is killed', () => stack.worker.kill()],
     ['the agent is killed', () => stack.agent.kill()],
@@ -343,12 +335,12 @@ describe('when processes die', () => {
     const { id } = await stack.post('/v1/snapshots', { plan });
     await until('the pre-copy', () => namesUnder(to).some((name) => name.endsWith('ledger')));
     const copier = await until('the copier', () =>
-      childrenOf(stack.agent).find((pid) => isCopying(pid, source)),
+      childrenOf(stack.agent).find((pid) => hasOpenBelow(pid, source)),
     );
 
     fs.rmSync(join(source, 'ledger'));
     await strike(id);
-    await until('the copier to end', () => !isCopying(copier, source));
+    await until('the copier to end', () => !hasOpenBelow(copier, source));
     await Promise.all([stack.worker, stack.agent].map((role) => role.running || role.start()));
 
     const { phase } = await stack.settled(id);
