@@ -72,10 +72,10 @@ export const sealRequest = z.object({
 /** Answers with the content of the run's `stillpoint.json`, or null. */
 export const findSealedRequest = z.object({ place });
 
-/** Unless `wasAsked`, there can be nothing but a staging directory. */
 /** An agent of the first release ignores it. */
 const unlessSealed = z.boolean().exactOptional();
 
+/** Unless `wasAsked`, there can be nothing but a staging directory. */
 export const discardRequest = z.object({ kind, place, wasAsked: z.boolean(), unlessSealed });
 
 /** A finished cut, with the `destination` that finishing it gave. */
